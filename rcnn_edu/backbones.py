@@ -10,6 +10,7 @@ from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from rcnn_edu import convnext
 from rcnn_edu.resources import model_dir
 from rcnn_edu.transformer import PixelsToTokens, TokensToMap
 
@@ -69,6 +70,8 @@ def cut_resnet(model: Any) -> Parts:
 
 
 def cut_convnext(model: Any) -> Parts:
+    for stage in model.stages:
+        stage.blocks = nn.Sequential(*map(convnext.Block, stage.blocks))
     first, second, third, fourth = model.stages
     for block in (*third.blocks, *fourth.blocks):
         block.conv_dw.requires_grad_(False)  # under 5% of the weights, but slow to train on a CPU

@@ -46,7 +46,7 @@ def box_iou(a: ArrayLike, b: ArrayLike) -> np.ndarray:
     bottom = np.minimum(a[:, None, 3], b[:, 3])
     intersection = np.maximum(right - left, 0) * np.maximum(bottom - top, 0)
     union = box_area(a)[:, None] + box_area(b) - intersection
-    return intersection / np.where(union > 0, union, 1)  # two empty boxes have an IoU of 0
+    return intersection / np.maximum(union, 1e-300)  # so two empty boxes have an IoU of 0
 
 
 def best_match(boxes: ArrayLike, true_boxes: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

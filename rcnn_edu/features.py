@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from rcnn_edu.boxes import as_boxes, scale_boxes
-from rcnn_edu.hardware import device, mixed_precision
+from rcnn_edu.hardware import device, mixed_precision, on_every_core
 from rcnn_edu.images import as_image, resize, shape_with_area
 from rcnn_edu.network import Network
 from rcnn_edu.settings import Settings
@@ -44,12 +44,12 @@ def warped_pool5(
 ) -> Iterator[Tensor]:
     """R-CNN: warp each box, and run the whole CNN on every crop. Yields (batch, D) rows."""
     size = network.design.side(settings.crop_size)
-    batch = 16 if device().type == "cpu" else 128  # a small batch stays in a CPU's cache
     if settings.warp_mode != "stretch":  # a student's own warp need not know the other modes
         warp = partial(warp, mode=settings.warp_mode)
-    for start in range(0, len(boxes), batch):
-        crops = warp(image, boxes[start : start + batch], size, settings.padding)
-        yield network.pool5_of_crops(np.asarray(crops))
+    with on_every_core(network.pool5_of_crops) as pool5_of_crops:
+        for start in range(0, len(boxes), 64):  # 2,000 crops at once would take 300 MB
+            crops = warp(image, boxes[start : start + 64], size, settings.padding)
+            yield pool5_of_crops(np.asarray(crops))
 
 
 @torch.no_grad()

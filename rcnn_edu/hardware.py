@@ -1,7 +1,11 @@
 """Where the network runs, and in what precision."""
 
 import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
+import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
@@ -36,3 +40,27 @@ def precision() -> torch.dtype:
 def mixed_precision() -> torch.autocast:
     """A context in which layers compute in `precision()`, while their weights stay float32."""
     return torch.autocast(device().type, torch.bfloat16, enabled=precision() == torch.bfloat16)
+
+
+@contextmanager
+def on_every_core(function: Callable[[np.ndarray], torch.Tensor]) -> Iterator[Callable]:
+    """A faster `function`, from (N, ...) crops to (N, D) rows, for when no gradient is needed.
+
+    A CPU does best when each core takes a few crops of its own through the whole network: they
+    stay in that core's cache, and no core waits for another after every layer.
+    """
+
+    def run(crops: np.ndarray) -> torch.Tensor:
+        with torch.no_grad(), mixed_precision():  # each thread has its own such settings
+            return function(crops)
+
+    def share_out(crops: np.ndarray) -> torch.Tensor:
+        few = 2 if precision() == torch.float32 else 8  # bfloat16 converts the weights each time
+        return torch.cat(list(pool.map(run, np.split(crops, range(few, len(crops), few)))))
+
+    cores = torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            yield share_out if device().type == "cpu" else run
+    finally:
+        torch.set_num_threads(cores)

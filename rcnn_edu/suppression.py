@@ -39,7 +39,7 @@ def nms_steps(
         queue = rivals[~suppressed]
 
 
-def iou_lookup(boxes: np.ndarray, iou: Callable, ahead: int = 8) -> Callable:
+def iou_lookup(boxes: np.ndarray, iou: Callable, ahead: int = 12) -> Callable:
     """A function from a shrinking queue of indices (Q,) to its first box's IoUs (Q - 1,).
 
     NumPy takes little longer over a few rows than over one, so the next boxes in the queue, which
@@ -47,15 +47,16 @@ def iou_lookup(boxes: np.ndarray, iou: Callable, ahead: int = 8) -> Callable:
     """
     rows: dict[int, np.ndarray] = {}
     columns = np.empty(len(boxes), dtype=int)  # where each box is in those rows
+    corners = boxes.T.copy()  # (4, N): NumPy is quickest when all the x1s lie side by side
 
     def ious_with_first(queue: np.ndarray) -> np.ndarray:
         nonlocal rows
-        if (first := int(queue[0])) not in rows:
-            waiting = boxes.take(queue, axis=0)
+        if (first := queue.item(0)) not in rows:
+            waiting = corners.take(queue, axis=1).T
             table = np.asarray(iou(waiting[:ahead], waiting))
             rows = dict(zip(queue[:ahead].tolist(), table, strict=True))
             columns[queue] = np.arange(len(queue))
-        return rows[first][columns[queue[1:]]]
+        return rows[first].take(columns.take(queue[1:]))
 
     return ious_with_first
 

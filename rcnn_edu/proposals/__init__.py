@@ -1,6 +1,7 @@
 """Stage 1, proposals: about 2,000 boxes that might hold an object of any class."""
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from rcnn_edu.boxes import scale_boxes
 from rcnn_edu.images import as_image, shrink
@@ -13,6 +14,8 @@ from rcnn_edu.settings import PROPOSAL_METHODS, check_choice
 __all__ = ["SIMILARITIES", "MergeTree", "merge_tree", "propose", "search_image"]
 
 
+# After each matrix product, NumPy's own threads would spin on the cores that the search needs.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def propose(image: np.ndarray, count: int = 2000, method: str = "fast") -> np.ndarray:
     """At most `count` distinct boxes in the image's own pixels, best first: (N, 4).
 

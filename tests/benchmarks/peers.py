@@ -1,6 +1,7 @@
 """Each stage beside its peer, in one run, on the same seeded test photos."""
 
 import os
+from functools import partial
 
 import cv2
 import numpy as np
@@ -78,25 +79,31 @@ def compare(work, ours, peer_name, peer):
     row(work, ours, peer_name, peer, f"{peer / ours:.1f}×")
 
 
+def compare_nms(images):
+    """The three take turns on each photo's boxes, so that a noisy moment costs them all alike."""
+    rng, seconds = np.random.default_rng(0), []
+    for boxes in map(propose, images):
+        scores = rng.normal(size=len(boxes))
+        calls = [
+            partial(nms, boxes, scores),
+            partial(textbook_nms, boxes, scores),
+            partial(torchvision.ops.nms, torch.tensor(boxes), torch.tensor(scores)),
+        ]
+        times, kept = zip(*(timed(call, [0.3] * 5) for call in calls), strict=True)
+        assert kept[0][0].tolist() == kept[1][0]
+        seconds.append(times)
+    ours, loop, compiled = np.mean(seconds, axis=0)
+    compare("nms, 2,000 boxes", ours, "the textbook loop", loop)
+    compare("nms, 2,000 boxes", ours, "torchvision", compiled)
+
+
 def run(options):
     samples = seeded_sample(load_dataset(options.dataset, "test"), options.photos, seed=1)
     images = [sample.image for sample in samples]
     search_seconds, rects = compare_proposals(samples, images)
     header("Work", "Our seconds", "Peer", "Its seconds", "Ratio")
 
-    boxes = propose(images[0])
-    scores = np.random.default_rng(0).normal(size=len(boxes))
-    ours, (kept, *_) = timed(lambda _: nms(boxes, scores, 0.3), range(20))
-    loop, (expected, *_) = timed(lambda _: textbook_nms(boxes, scores, 0.3), range(20))
-    assert kept.tolist() == expected
-    tensors = torch.tensor(boxes), torch.tensor(scores)
-    compare("nms, 2,000 boxes", ours, "the textbook loop", loop)
-    compare(
-        "nms, 2,000 boxes",
-        ours,
-        "torchvision",
-        timed(lambda _: torchvision.ops.nms(*tensors, 0.3), range(20))[0],
-    )
+    compare_nms(images)
 
     model = torchvision.models.resnet18().eval()
     model.load_state_dict(timm.create_model("resnet18.tv_in1k", pretrained=True).state_dict())

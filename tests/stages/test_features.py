@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import timm
@@ -8,6 +10,7 @@ from torch.nn import functional
 from rcnn_edu import backbones
 from rcnn_edu.datasets import load_photo
 from rcnn_edu.features import extract_features
+from rcnn_edu.hardware import on_every_core
 from rcnn_edu.network import Network
 from rcnn_edu.pooling import pyramid_pool
 from rcnn_edu.settings import Settings
@@ -47,8 +50,8 @@ def test_untuned_resnet_matches_timm():
 def test_convnext_matches_timm():
     torch.manual_seed(0)
     oracle = timm.create_model("convnext_pico", ls_init_value=0.5).eval()  # so every block counts
-    backbone, _ = backbones.cut_convnext(oracle)
     expected = oracle.head.norm(oracle.forward_features(normalised_crops()))
+    backbone, _ = backbones.cut_convnext(oracle)  # only now, since it swaps the blocks for ours
     ours = backbone(torch.tensor(warp(load_photo("motorbike"), BOXES)))
     np.testing.assert_allclose(ours, expected, atol=1e-3)
 
@@ -82,10 +85,34 @@ def test_vgg_matches_timm():
     np.testing.assert_allclose(ours, expected, atol=1e-3 * ours.max())
 
 
-def test_bfloat16_is_close_to_float32(monkeypatch):
-    exact = features(Settings()).fc7
+@pytest.fixture
+def three_cores():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    yield
+    torch.set_num_threads(before)
+
+
+def test_crops_shared_among_cores_come_back_in_order_without_gradients(three_cores):
+    weight = torch.ones(1, requires_grad=True)
+    with on_every_core(lambda crops: weight * torch.tensor(crops)) as function:
+        rows = function(np.arange(25))
+    assert rows.tolist() == list(range(25))
+    assert not rows.requires_grad
+
+
+def test_the_cores_are_given_back_after_an_error(three_cores):
+    with pytest.raises(ZeroDivisionError), on_every_core(lambda _: 1 / 0) as function:
+        function(np.arange(9))
+    with ThreadPoolExecutor() as pool:  # a new thread starts from the number last set
+        assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == 3
+
+
+@pytest.mark.parametrize("backbone", ["resnet18", "convnext"])
+def test_bfloat16_is_close_to_float32(monkeypatch, backbone):
+    exact = features(Settings(backbone)).fc7
     monkeypatch.setenv("RCNN_EDU_PRECISION", "bfloat16")
-    rough = features(Settings()).fc7
+    rough = features(Settings(backbone)).fc7
     assert not np.array_equal(exact, rough)
     assert functional.cosine_similarity(torch.tensor(exact), torch.tensor(rough)).min() > 0.999
 
