@@ -43,6 +43,8 @@ c.Spawner.http_timeout = 300  # a whole class logs in within the same minute
 c.Spawner.args = [
     # The course's Python, even for a student who has installed a kernel of their own.
     "--ServerApp.kernel_spec_manager_class=rcnn_edu.classroom.kernel.OwnKernel",
+    # Explorers get their answers with no delay from TCP.
+    "--ServerApp.kernel_websocket_connection_class=rcnn_edu.classroom.connection.PromptConnection",
     # Kernels listen on local ports, which every student on the server can reach.
     "--KernelManager.transport_encryption=auto",
     # A kernel keeps its memory after its tab is closed. Free it after an idle hour.

@@ -16,6 +16,7 @@ from rcnn_edu.classroom.kernel import search_path
 from rcnn_edu.resources import NOTEBOOKS, PACKAGE, ROOT, cache_dir
 
 SETTINGS = Path(__file__).parent / "settings"
+CONNECTION = "rcnn_edu.classroom.connection.PromptConnection"
 # numba compiles the search, and matplotlib lists the fonts, once: while the student is reading.
 WARM_UP = """
 import matplotlib.font_manager
@@ -66,6 +67,7 @@ def jupyter_options(folder: Path, given: Sequence[str]) -> list[str]:
         "--LabApp.default_url": "/lab/tree/00_tour.ipynb",
         "--LabApp.app_settings_dir": SETTINGS,
         "--ServerApp.kernel_spec_manager_class": "rcnn_edu.classroom.kernel.OwnKernel",
+        "--ServerApp.kernel_websocket_connection_class": CONNECTION,
         "--KernelManager.transport_encryption": "auto",
     }
     taken = {option.partition("=")[0] for option in given}  # Jupyter refuses an option twice

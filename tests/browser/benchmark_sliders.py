@@ -1,5 +1,7 @@
 """How fast a slider answers in real JupyterLab. `python tests/benchmarks sliders` runs this."""
 
+import time
+
 import pytest
 
 SCENE = """
@@ -82,3 +84,14 @@ def test_report_round_trips(lab, call):
     explorer.scroll_into_view_if_needed()
     explorer.evaluate(NUDGE)
     print(f"\n{call}: {explorer.evaluate(NUDGE):.0f} ms from a move to the kernel's answer")
+
+
+def test_report_the_tours_first_picture(lab):
+    lab.open("00_tour.ipynb")
+    lab.command("notebook:clear-all-cell-outputs")
+    pictures = lab.page.locator(".jp-OutputArea img")
+    assert pictures.count() == 0
+    start = time.perf_counter()
+    lab.run_cell(1)
+    pictures.first.wait_for()
+    print(f"\nThe tour's first picture, in a fresh kernel: {time.perf_counter() - start:.1f} s")

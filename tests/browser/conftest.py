@@ -17,6 +17,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from rcnn_edu.classroom.lab import CONNECTION
 from rcnn_edu.classroom.refresh import KERNEL
 from rcnn_edu.resources import NOTEBOOKS
 
@@ -96,6 +97,7 @@ class Server:
         command = [
             *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
             *("--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={self.token}"),
+            f"--ServerApp.kernel_websocket_connection_class={CONNECTION}",
             "--LabApp.expose_app_in_browser=True",
             "--LabApp.extension_manager=readonly",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",

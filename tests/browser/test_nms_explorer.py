@@ -98,6 +98,26 @@ def test_pointing_says_which_box_suppressed_which(bare, page):
     expect(note).to_have_text(verdict)
 
 
+def test_a_long_queue_is_right_in_sight_at_once_and_everywhere_after_a_pause(bare, page):
+    boxes = np.arange(150)[:, None] * [1, 0, 1, 0] + [0, 50, 60, 150]
+    crowd = Detections(boxes, np.linspace(2, 1, 150), np.zeros(150))
+    page.clock.install(time=0)
+    explorer = bare(views.explore_nms(scene["image"], crowd, ["cat"]))
+    page.clock.pause_at(3600)
+
+    def kept_lines():
+        states = explorer.locator("tbody tr").evaluate_all(
+            "(all) => all.map((tr) => tr.dataset.state)"
+        )
+        return np.flatnonzero(np.array(states) == "kept").tolist()
+
+    slider(explorer, "IoU threshold").fill("1")
+    assert kept_lines()[:14] == list(range(14))
+    slider(explorer, "IoU threshold").fill("0.8")
+    page.clock.run_for(200)
+    assert kept_lines() == nms(boxes, crowd.scores, 0.8).tolist()
+
+
 def test_no_boxes(bare):
     explorer = bare(views.explore_nms(scene["image"], CANDIDATES[:0], CLASSES))
     expect(explorer.get_by_role("status")).to_contain_text("Of 0 boxes")

@@ -90,16 +90,17 @@ export function watch(model, names, draw) {
  */
 export function slider(model, name, label, options = {}) {
   const { min = 0, max = 1, step = 1, format = String, read = (v) => v, write = (v) => v } = options;
-  // Each message to the kernel also redraws JupyterLab's own status, so a drag sends only a few.
+  // Each message to the kernel also redraws JupyterLab's own status, which costs a frame.
+  // So a drag tells the kernel only when it pauses or ends.
   let timer = null;
   const send = () => {
     clearTimeout(timer);
-    timer = null;
     model.save_changes();
   };
   const oninput = () => {
     model.set(name, write(input.valueAsNumber));
-    timer ??= setTimeout(send, options.live ? 0 : 200);
+    clearTimeout(timer);
+    timer = setTimeout(send, options.live ? 0 : 150);
   };
   const input = html("input", { type: "range", min, max, step, "aria-label": label, oninput, onchange: send });
   const readout = html("span", { class: "rcnn-readout" });

@@ -11,6 +11,8 @@ const LOOKS = {
 };
 const BOTTOM_TO_TOP = Object.keys(LOOKS);
 const FEW = 6; // so few boxes can all be labelled
+const CROWD = 100; // with more boxes than this, their dashes are a blur, and slow to paint
+const [LINE_HEIGHT, LINES_IN_SIGHT] = [25, 15]; // as in nms.css
 
 /** Each box's state at the controls' values. Boxes are numbered from the best score down. */
 function lookUp(model) {
@@ -58,6 +60,7 @@ function outlines(frame, pointed) {
   const { boxes, states, names, scores, rows, decidedBy } = frame;
   const items = boxes.map((box, n) => {
     const item = { box, id: rows[n], ...LOOKS[states[n]], layer: BOTTOM_TO_TOP.indexOf(states[n]) };
+    if (boxes.length > CROWD && states[n] === "gone") item.dashed = false;
     const iou = iouNow(frame, n);
     const words = iou === null ? `${names[n]} score ${scores[n].toFixed(2)}` : `${names[n]} IoU ${iou.toFixed(3)}`;
     if (pointed === null) {
@@ -118,17 +121,32 @@ function render({ model, el }) {
     lines[pointed]?.classList.add("rcnn-pointed");
   }
 
+  function fillLines(first = 0, end = Infinity) {
+    for (let box = first; box < Math.min(end, frame.boxes.length); box++) {
+      const texts = [frame.names[box], twoPlaces(frame.scores[box]), iouNow(frame, box)?.toFixed(3) ?? "", fate(frame, box)];
+      const line = lines[box];
+      texts.forEach((text, n) => { if (line.cells[n].firstChild.data !== text) line.cells[n].firstChild.data = text; });
+      if (line.dataset.state !== frame.states[box]) line.dataset.state = frame.states[box];
+    }
+  }
+
+  // In a crowd, only the lines in sight keep up with a drag. The rest follow as soon as it pauses.
+  let topLine = 0;
+  let pause = null;
+  queue.onscroll = () => {
+    topLine = Math.floor(queue.scrollTop / LINE_HEIGHT);
+    fillLines();
+  };
+
   function draw() {
     frame = lookUp(model);
     stepper.setMax(frame.winners.length + 1);
     status.textContent = story(frame, model);
     if (lines.length !== frame.boxes.length) table.draw(frame.boxes.map(() => ["", "", "", ""]));
-    frame.states.forEach((state, box) => {
-      const texts = [frame.names[box], twoPlaces(frame.scores[box]), iouNow(frame, box)?.toFixed(3) ?? "", fate(frame, box)];
-      const line = lines[box];
-      texts.forEach((text, n) => { if (line.cells[n].firstChild.data !== text) line.cells[n].firstChild.data = text; });
-      if (line.dataset.state !== state) line.dataset.state = state;
-    });
+    if (frame.boxes.length > CROWD) fillLines(topLine, topLine + LINES_IN_SIGHT);
+    else fillLines();
+    clearTimeout(pause);
+    pause = setTimeout(fillLines, 100);
     point(null);
   }
 
