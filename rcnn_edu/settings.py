@@ -43,7 +43,7 @@ class Settings:
         return self.backbone, self.regions, *warping, self.map_pixels, self.neck
 
 
-RCNN = Settings(backbone="convnext")
+RCNN = Settings(backbone="convnext", proposals=180)
 SPP = Settings(backbone="dinov2", regions="pool", proposals=300, neck=128)
 
 

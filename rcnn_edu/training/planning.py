@@ -18,10 +18,9 @@ MOST_WINDOWS = 4000  # a photo
 RCNN_RECIPE = Recipe(
     learning_rate=3e-4,
     head_learning_rate=3e-3,
-    negatives=24_000,
-    svm_c=0.005,
+    svm_c=0.015,
     near_iou=0.3,
-    ridge_penalty=30,
+    ridge_penalty=300,
 )
 
 

@@ -15,7 +15,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"default: {' '.join(PARTS)}")
 parser.add_argument("--dataset", default="voc2007", help="its test photos are timed")
 parser.add_argument("--photos", type=int, default=40, help="for proposals; slower work takes fewer")
-parser.add_argument("--folder-photos", type=int, default=100, help="in the larger folder detected")
+parser.add_argument("--folder-photos", type=int, default=1000, help="in the larger folder")
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):
     parser.error(f"there is no benchmark {unknown.pop()!r}")

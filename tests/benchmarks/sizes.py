@@ -32,8 +32,13 @@ def commands(folder, photos):
         "detect, 0.4 megapixels": ["detect", usual],
         "detect, 48 megapixels": ["detect", large],
         "detect --out, 48 megapixels": ["detect", large, "--out", folder / "out"],
-        **{
-            f"detect --model spp, {count} photos": ["detect", folder / str(count), "--model", "spp"]
+        "detect --model spp, 10 photos": ["detect", folder / "10", "--model", "spp"],
+        **{  # with few proposals, to be quick: the question is whether memory grows with the folder
+            f"detect --proposals 4, {count} photos": [
+                "detect",
+                folder / f"{count}",
+                "--proposals=4",
+            ]
             for count in (10, photos)
         },
         "copy": ["copy", folder / "course"],
