@@ -12,7 +12,7 @@ dependencies:
   - ipywidgets>=8.1
   - jupyter_client>=8.10
   - jupyter_core>=5.9
-  - jupyter_server>=2.19
+  - jupyter_server>=2.21
   - jupyterlab>=4.6
   - latex2mathml>=3.77
   - lxml>=5
