@@ -20,7 +20,9 @@ def test_every_experiment_has_stored_results(name):
 
 
 def test_the_command_adds_tables_one_at_a_time(shared, tmp_path):
-    sizes = Sizes(scorer_train=8, medium_test=3, small_train=8, small_test=3, timed=1)
+    sizes = Sizes(
+        scorer_train=8, scorer_negatives=120, medium_test=3, small_train=8, small_test=3, timed=1
+    )
     for names in (["nms"], ["softmax", "pooling"]):
         run(names, str(shared / "data" / "VOCdevkit"), tmp_path / "results.json", sizes)
     stored = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))

@@ -12,6 +12,7 @@ from rcnn_edu.judging import seeded_sample
 from rcnn_edu.regression import Regressors
 from rcnn_edu.settings import Settings
 from rcnn_edu.training.photos import Photo, prepare_photos
+from rcnn_edu.training.planning import RCNN_RECIPE
 from rcnn_edu.training.validation import validate
 
 
@@ -29,6 +30,7 @@ class Sizes:
     small_steps: int = 100
     steps: int = 1000  # for each recipe, where two are compared
     timed: int = 3
+    scorer_negatives: int = RCNN_RECIPE.negatives  # regions, from all of `scorer_train`
 
 
 @dataclass

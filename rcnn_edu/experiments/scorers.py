@@ -53,8 +53,7 @@ def scorers(bench: Bench) -> dict[str, Results]:
         bench.rcnn_training_photos(),
         bench.test_photos(sizes.medium_test),
     )
-    # As many regions from each photo as the shipped detector's training took.
-    recipe = replace(RCNN_RECIPE, negatives=15 * len(training))
+    recipe = replace(RCNN_RECIPE, negatives=sizes.scorer_negatives)
     table = gather_table(rcnn.network, training, len(rcnn.classes), rcnn.settings, recipe)
     unmoved = replace(rcnn, regressors=no_regression(*rcnn.regressors.weights.shape[:2]))
 
