@@ -12,7 +12,7 @@ const LOOKS = {
 const BOTTOM_TO_TOP = Object.keys(LOOKS);
 const FEW = 6; // so few boxes can all be labelled
 const CROWD = 100; // with more boxes than this, their dashes are a blur, and slow to paint
-const [LINE_HEIGHT, LINES_IN_SIGHT] = [25, 15]; // as in nms.css
+const LINES_IN_SIGHT = 15; // no fewer than the queue has room for
 
 /** Each box's state at the controls' values. Boxes are numbered from the best score down. */
 function lookUp(model) {
@@ -134,7 +134,7 @@ function render({ model, el }) {
   let topLine = 0;
   let pause = null;
   queue.onscroll = () => {
-    topLine = Math.floor(queue.scrollTop / LINE_HEIGHT);
+    topLine = Math.floor(queue.scrollTop / (lines[0]?.offsetHeight || 1));
     fillLines();
   };
 
@@ -143,10 +143,11 @@ function render({ model, el }) {
     stepper.setMax(frame.winners.length + 1);
     status.textContent = story(frame, model);
     if (lines.length !== frame.boxes.length) table.draw(frame.boxes.map(() => ["", "", "", ""]));
-    if (frame.boxes.length > CROWD) fillLines(topLine, topLine + LINES_IN_SIGHT);
-    else fillLines();
     clearTimeout(pause);
-    pause = setTimeout(fillLines, 100);
+    if (frame.boxes.length > CROWD) {
+      fillLines(topLine, topLine + LINES_IN_SIGHT);
+      pause = setTimeout(fillLines, 100);
+    } else fillLines();
     point(null);
   }
 
