@@ -25,7 +25,7 @@ from rcnn_edu.warping import warp
 class Trace(NamedTuple):
     """What each stage made of one photo, with N proposals and C classes, in the photo's pixels."""
 
-    proposals: np.ndarray  # (N, 4)
+    proposals: np.ndarray  # (N, 4) the search's, then any sliding windows, then any second looks
     features: Features  # pool5, fc6 and fc7, each (N, D)
     scores: np.ndarray  # (N, C)
     offsets: np.ndarray  # (N, C, 4)
@@ -61,9 +61,28 @@ class Detector:
         """Run every stage before NMS, and keep what each one made."""
         image = as_image(image)
         small = shrink(image)  # a phone's photo has far more pixels than any stage can use
-        regions = find_regions(small, self.settings)
-        features = extract_features(self.network, small, regions, self.settings, self.warp)
+
+        def features_of(boxes: np.ndarray) -> Features:
+            return extract_features(self.network, small, boxes, self.settings, self.warp)
+
+        regions, features = self.look(find_regions(small, self.settings), features_of, small.shape)
         return self.score(scale_boxes(regions, small.shape, image.shape), features, image.shape)
+
+    def look(
+        self, regions: np.ndarray, features_of: Callable, shape: tuple[int, ...]
+    ) -> tuple[np.ndarray, Features]:
+        """The (N, 4) regions and their features, with a row more for each second look.
+
+        A moved box keeps the score of the crop that it came from. With few proposals that crop
+        often fits badly, so the best moved boxes are worth scoring where they now are.
+        """
+        features = features_of(regions)
+        if not self.settings.second_looks:
+            return regions, features
+        moved = self.score(regions, features, shape).candidates
+        best = moved.boxes[nms_by_class(moved)[: self.settings.second_looks]]
+        layers = zip(features, features_of(best), strict=True)
+        return np.vstack([regions, best]), Features(*map(np.vstack, layers))
 
     def score(self, proposals: np.ndarray, features: Features, shape: tuple[int, ...]) -> Trace:
         """Score (N, 4) proposals from their features, and move each class's best."""

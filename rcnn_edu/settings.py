@@ -28,6 +28,7 @@ class Settings:
     warp_mode: str = "stretch"  # for "warp": one of warping.MODES
     map_pixels: int = 504 * 378  # for "pool": the photo is resized to this area
     neck: int = 0  # for "pool": channels of new convolutions between the map and the pooling
+    second_looks: int = 0  # how many of the best moved boxes are then scored as proposals too
 
     def __post_init__(self) -> None:
         check_choice("regions", self.regions, ("warp", "pool"))
@@ -35,6 +36,8 @@ class Settings:
         check_choice("proposal_method", self.proposal_method, PROPOSAL_METHODS)
         if self.proposals < 1:
             raise ValueError(f"proposals is {self.proposals}: score at least 1.")
+        if self.second_looks < 0:
+            raise ValueError(f"second_looks is {self.second_looks}: give 0 or more.")
         object.__setattr__(self, "window_sizes", tuple(map(tuple, self.window_sizes)))
 
     def feature_choices(self) -> tuple:
@@ -43,7 +46,7 @@ class Settings:
         return self.backbone, self.regions, *warping, self.map_pixels, self.neck
 
 
-RCNN = Settings(backbone="convnext", proposals=180)
+RCNN = Settings(backbone="convnext", proposals=180, second_looks=8)
 SPP = Settings(backbone="dinov2", regions="pool", proposals=300, neck=128)
 
 

@@ -9,10 +9,14 @@ from safetensors import safe_open
 from rcnn_edu.boxes import box_iou, clip_boxes
 from rcnn_edu.datasets import VOC_CLASSES, load_dataset, load_photo
 from rcnn_edu.detector import load_detector
-from rcnn_edu.images import resize
+from rcnn_edu.features import extract_features
+from rcnn_edu.images import resize, shrink
 from rcnn_edu.judging import evaluate_detector
 from rcnn_edu.regression import decode_offsets
 from rcnn_edu.resources import DATA
+from rcnn_edu.settings import RCNN
+from rcnn_edu.training.photos import prepare_photo
+from rcnn_edu.training.validation import cached_traces
 
 
 @pytest.fixture(scope="module", params=["rcnn", "spp"])
@@ -75,7 +79,38 @@ def test_each_swappable_function_is_really_used():
 
 
 def test_all_2000_proposals():
-    assert load_detector("rcnn", 2000).trace(load_photo("motorbike")).scores.shape == (2000, 20)
+    detector = load_detector("rcnn", 2000)
+    rows = 2000 + detector.settings.second_looks
+    assert detector.trace(load_photo("motorbike")).scores.shape == (rows, 20)
+
+
+def with_second_looks(detector, count):
+    return replace(detector, settings=replace(detector.settings, second_looks=count))
+
+
+def test_second_looks_score_the_best_detections_where_they_now_are(detector):
+    image = shrink(load_photo("motorbike"))
+    first = with_second_looks(detector, 0).detect(image, -np.inf)
+    trace = with_second_looks(detector, 3).trace(image)
+    np.testing.assert_allclose(trace.proposals[40:], first.boxes[:3], atol=1e-3)
+    afresh = extract_features(detector.network, image, first.boxes[:3], detector.settings)
+    np.testing.assert_allclose(trace.scores[40:], detector.svms.scores(afresh.fc7), atol=0.02)
+
+
+def test_trainings_cache_takes_the_same_second_looks():
+    detector = load_detector("rcnn", proposals=8)
+    sample = next(sample for sample in load_dataset("photos") if sample.name == "motorbike")
+    (cached,) = cached_traces(detector, [prepare_photo(sample, detector.settings)])
+    direct = detector.trace(sample.image)
+    assert len(direct.proposals) > 8
+    np.testing.assert_allclose(cached.proposals, direct.proposals, atol=0.5)
+    np.testing.assert_allclose(cached.scores[:8], direct.scores[:8], atol=0.02)
+
+
+def test_the_shipped_rcnn_has_the_settings_that_train_uses():
+    assert load_detector("rcnn").settings == RCNN
+    with pytest.raises(ValueError, match="second_looks is -1"):
+        replace(RCNN, second_looks=-1)
 
 
 def test_loading_leaves_the_students_random_numbers_alone():

@@ -43,7 +43,7 @@ class Workbench:
         detector = replace(self.detector, **guarded)
         if "warp" in stages:
             trace = detector.trace(self.photo)
-        else:  # the features cannot have changed
+        else:  # score the same regions again, and spare the student the CNN's wait
             trace = detector.score(self.trace.proposals, self.trace.features, self.photo.shape)
         return trace.candidates[detector.suppress(trace.candidates, -np.inf)]
 

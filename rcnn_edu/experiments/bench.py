@@ -87,6 +87,12 @@ def no_regression(width: int, class_count: int) -> Regressors:
     return Regressors(weights, weights[0])
 
 
+def without_regression(detector: Detector) -> Detector:
+    """A detector that moves no box, and so has none to look at again."""
+    still = no_regression(*detector.regressors.weights.shape[:2])
+    return replace(with_settings(detector, second_looks=0), regressors=still)
+
+
 def percent(fraction: float) -> float:
     return round(100 * fraction, 1)
 

@@ -18,7 +18,7 @@ SMALL = Recipe(steps=0, negatives=1800, svm_c=0.01)  # fewer examples call for a
 
 def fit(bench: Bench, settings: Settings, network: Network | None = None) -> Detector:
     """SVMs on a network as it is, from the small training set, with no box regression."""
-    settings = replace(settings, proposals=bench.sizes.small_proposals)
+    settings = replace(settings, proposals=bench.sizes.small_proposals, second_looks=0)
     network, classes = network or Network(settings), bench.trainval.classes
     photos = bench.training_photos(bench.sizes.small_train)
     svms = fit_svms(gather_table(network, photos, len(classes), settings, SMALL), SMALL)

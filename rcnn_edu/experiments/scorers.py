@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from rcnn_edu.experiments import Results
-from rcnn_edu.experiments.bench import Bench, mean_ap, no_regression
+from rcnn_edu.experiments.bench import Bench, mean_ap, without_regression
 from rcnn_edu.experiments.shipped import SIMPLE
 from rcnn_edu.settings import Recipe
 from rcnn_edu.svm import SVMs, norm_factor
@@ -55,7 +55,7 @@ def scorers(bench: Bench) -> dict[str, Results]:
     )
     recipe = replace(RCNN_RECIPE, negatives=sizes.scorer_negatives)
     table = gather_table(rcnn.network, training, len(rcnn.classes), rcnn.settings, recipe)
-    unmoved = replace(rcnn, regressors=no_regression(*rcnn.regressors.weights.shape[:2]))
+    unmoved = without_regression(rcnn)
 
     def judge(scorer: SVMs | Softmax) -> float:
         return mean_ap(replace(unmoved, svms=scorer), photos)  # type: ignore[arg-type]

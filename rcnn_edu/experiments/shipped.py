@@ -1,10 +1,8 @@
 """Experiments that run the shipped detectors as they are."""
 
-from dataclasses import replace
-
 from rcnn_edu.evaluation import Evaluation, proposal_quality
 from rcnn_edu.experiments import Results
-from rcnn_edu.experiments.bench import Bench, mean_ap, no_regression, percent, with_settings
+from rcnn_edu.experiments.bench import Bench, mean_ap, percent, with_settings, without_regression
 from rcnn_edu.features import Features
 from rcnn_edu.judging import bootstrap_interval
 from rcnn_edu.training.validation import cached_traces, judge_candidates, validate
@@ -61,23 +59,25 @@ def proposal_recall(bench: Bench) -> dict[str, Results]:
 
 def proposal_count(bench: Bench) -> dict[str, Results]:
     photos, rows = bench.test_photos(bench.sizes.medium_test), []
-    most = bench.rcnn.settings.proposals
+    rcnn = with_settings(bench.rcnn, second_looks=0)
+    most = rcnn.settings.proposals
     candidates: dict[int, list] = {most // share: [] for share in (8, 4, 2, 1)}
-    for photo, trace in zip(photos, cached_traces(bench.rcnn, photos), strict=True):
+    for photo, trace in zip(photos, cached_traces(rcnn, photos), strict=True):
         for count, found in candidates.items():  # fewer proposals are the first rows of more
             features = Features(*(layer[:count] for layer in trace.features))
             found.append(
-                bench.rcnn.score(trace.proposals[:count], features, photo.sample.shape).candidates
+                rcnn.score(trace.proposals[:count], features, photo.sample.shape).candidates
             )
     for count, found in candidates.items():
-        score = percent(judge_candidates(bench.rcnn, found, photos).mean_ap())
-        rows.append(
-            ["rcnn", count, score, bench.seconds(with_settings(bench.rcnn, proposals=count))]
-        )
+        score = percent(judge_candidates(rcnn, found, photos).mean_ap())
+        rows.append(["rcnn", count, score, bench.seconds(with_settings(rcnn, proposals=count))])
     for count in (25, 100, 300, 1000):
         detector = with_settings(bench.spp, proposals=count)
         rows.append(["spp", count, mean_ap(detector, photos), bench.seconds(detector)])
-    method = f"On {len(photos)} seeded VOC2007 test photos. Seconds are CPU time a photo."
+    method = (
+        f"On {len(photos)} seeded VOC2007 test photos, with no second looks. "
+        "Seconds are CPU time a photo."
+    )
     columns = ["Method", "Proposals", "mAP", "Seconds"]
     return {"proposal_count": Results("The number of proposals", columns, rows, method)}
 
@@ -105,11 +105,13 @@ def regression(bench: Bench) -> dict[str, Results]:
         ("rcnn", bench.rcnn, (54.2, 58.5)),
         ("spp", bench.spp, (None, None)),
     ):
-        unmoved = replace(
-            detector, regressors=no_regression(*detector.regressors.weights.shape[:2])
-        )
-        rows.append([f"{name}, without", mean_ap(unmoved, photos), paper[0]])
-        rows.append([f"{name}, with", mean_ap(detector, photos), paper[1]])
+        moved_once = with_settings(detector, second_looks=0)
+        rows.append([f"{name}, without", mean_ap(without_regression(detector), photos), paper[0]])
+        rows.append([f"{name}, with", mean_ap(moved_once, photos), paper[1]])
+        if looks := detector.settings.second_looks:
+            rows.append(
+                [f"{name}, with, and {looks} second looks", mean_ap(detector, photos), None]
+            )
     method = f"The shipped detectors on {len(photos)} seeded VOC2007 test photos."
     return {"regression": Results("With and without box regression", SIMPLE, rows, method)}
 

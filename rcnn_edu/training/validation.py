@@ -1,6 +1,7 @@
 """Judges a detector on held-out photos through training's cache, so that it too can resume."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from rcnn_edu.training.photos import Photo
 
 def cached_traces(detector: Detector, photos: Sequence[Photo]) -> Iterator[Trace]:
     """What `detector.trace` gives for each photo, from cached proposals and features."""
-    key = network_key(detector.network, detector.settings)
+    settings = detector.settings
+    key = network_key(detector.network, settings)
     for photo in progress(photos, "Detecting"):
-        regions = photo.scored_regions(detector.settings.proposals)
-        features = photo_features(detector.network, key, photo, regions, detector.settings)
+        regions = photo.scored_regions(settings.proposals)
+        features_of = partial(photo_features, detector.network, key, photo, settings=settings)
+        regions, features = detector.look(regions, features_of, photo.shape)
         shape = photo.sample.shape
         yield detector.score(scale_boxes(regions, photo.shape, shape), features, shape)
 

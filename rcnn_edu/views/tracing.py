@@ -70,6 +70,8 @@ def explore_trace(
 
     Boxes that score below 0 are offered too, so a photo with no detections still has a story.
     """
+    from rcnn_edu.detector import find_regions  # not at the top, because it loads torch
+
     settings = detector.settings
     if settings.regions != "warp":
         raise ValueError('This detector warps no crops: trace one that does, such as "rcnn".')
@@ -86,6 +88,7 @@ def explore_trace(
         "crop_size": size,
         "class_count": len(detector.classes),
         "proposals": rounded(trace.proposals),
+        "searched": len(find_regions(small, settings)),  # any after these are second looks
         "detections": [
             _history(trace, detector, int(candidate), crop)
             for candidate, crop in zip(kept, crops, strict=True)

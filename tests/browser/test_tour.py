@@ -66,6 +66,7 @@ def test_tracing_a_detection_back(lab, page):
     assert len(drawn(explorer, "positive")) == one["yes"]
     explorer.get_by_role("button", name="Propose").click()
     assert len(drawn(explorer, "proposal")) == one["proposals"]
+    expect(status).to_contain_text("proposed 180 boxes, knowing nothing of classes. The best 8,")
     assert drawn(explorer, "focus") == near(one["proposal"])
 
     explorer.get_by_role("button", name="Next").click()

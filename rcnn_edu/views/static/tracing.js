@@ -15,8 +15,9 @@ function offsetsInWords([x, y, w, h]) {
 }
 
 /** For each stage: its words, its boxes, its legend, and the box outside which the photo dims. */
-function scenes({ proposals, detections, crop_size: side, class_count: classCount }, found) {
+function scenes({ proposals, searched, detections, crop_size: side, class_count: classCount }, found) {
   const proposal = proposals[found.source];
+  const again = proposals.length - searched;
   const followed = (label) => ({ box: proposal, role: "focus", width: 3.5, label, id: found.source });
   const thin = (role, dashed) => (box) => ({ box, role, width: 1, dashed, opacity: 0.75 });
   const answer = (item) => ({
@@ -28,8 +29,10 @@ function scenes({ proposals, detections, crop_size: side, class_count: classCoun
   const fate = found.score >= 0 ? ["detection", "detection"] : ["ignored", "score too low"];
   return [
     {
-      words: `Selective search proposed ${boxes(proposals.length)}, knowing nothing of classes. ` +
-        `The one we follow is proposal ${found.source}, of ${size(proposal)} pixels.`,
+      words: `Selective search proposed ${boxes(searched)}, knowing nothing of classes. ` +
+        (again > 0 ? `The best ${again}, once moved, came back for a second look. ` : "") +
+        `The one we follow is proposal ${found.source}, of ${size(proposal)} pixels` +
+        (found.source < searched ? "." : ": one of the second looks."),
       boxes: [...proposals.map(thin("proposal")), followed(`proposal ${found.source}`)],
       legend: [ours, ["proposal", "the other proposals"]],
     },
