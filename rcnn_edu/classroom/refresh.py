@@ -1,5 +1,6 @@
 """Run the lessons and store their outputs in the form that reads well with no kernel."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -39,8 +40,8 @@ def run_notebook(path: Path) -> NotebookNode:
         store_widget_state=False,
         resources={"metadata": {"path": str(path.parent)}},
     )
-    try:
-        return client.execute()
+    try:  # a first download's bar is a widget, and would be stored as if it were an explorer
+        return client.execute(env={**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"})
     except CellExecutionError as error:
         raise ValueError(f"{path} did not run to its end: mend this cell.\n{error}") from None
 
